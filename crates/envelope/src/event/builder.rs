@@ -18,11 +18,16 @@ pub struct Builder(Box<Draft>);
 impl Builder {
     #[inline]
     pub(crate) fn new() -> Self {
-        Self(Box::new(Draft::for_builder(None))).set(Core::SpecVersion, "1.0".into())
+        let mut draft = Box::new(Draft::for_builder());
+        draft.reserve(0, 0);
+        Self(draft).set(Core::SpecVersion, "1.0".into())
     }
 
+    #[inline(always)]
     pub(crate) fn inheriting(event: Event) -> Self {
-        Self(Box::new(Draft::for_builder(Some(event))))
+        let mut draft = Box::new(Draft::for_builder());
+        draft.inherit(event);
+        Self(draft)
     }
 
     /// Sets `id`, which must be unique within the source.
@@ -137,8 +142,9 @@ impl Builder {
     ///
     /// The refusal lists every attribute that is missing or invalid.
     #[inline]
-    pub fn build(self) -> Result<Event, Refusal> {
-        self.0.finish().map(|decoded| decoded.event)
+    pub fn build(mut self) -> Result<Event, Refusal> {
+        self.0.close();
+        self.0.verdict().map(|decoded| decoded.event)
     }
 
     #[inline(always)]

@@ -42,6 +42,7 @@ impl Event {
     }
 
     /// Starts a changed copy of this event.
+    #[inline]
     pub fn into_builder(self) -> Builder {
         Builder::inheriting(self)
     }

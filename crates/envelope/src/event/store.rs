@@ -36,7 +36,7 @@ impl Extension {
 }
 
 /// Text, and where each attribute is in it. A draft fills it as bytes; an event reads it as a string.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Store<Text> {
     text: Text,
     /// An empty span is unset, since no core attribute may be empty.
@@ -47,6 +47,14 @@ pub(crate) struct Store<Text> {
     expected_extensions: u32,
     /// Some value has a character that a format may have to escape.
     pub(crate) has_special: bool,
+}
+
+/// `SmallVec`'s own clone goes item by item.
+impl<Text: Clone> Clone for Store<Text> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { text: self.text.clone(), extensions: SmallVec::from_slice(&self.extensions), ..*self }
+    }
 }
 
 impl<Text: AsRef<[u8]>> Store<Text> {

@@ -22,7 +22,7 @@ impl Draft {
     ///
     /// Where a format has no types, use [`Kind::String`]; core attributes get their own. `from` is the header
     /// or member as it arrived, which becomes foreign if the value cannot be used. Do not report a null.
-    #[inline]
+    #[inline(always)]
     pub fn attribute<'a>(
         &mut self,
         name: impl AsRef<[u8]>,

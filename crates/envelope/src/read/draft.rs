@@ -110,13 +110,14 @@ impl Draft {
     }
 
     #[inline]
-    pub(crate) fn for_builder(inherited: Option<Event>) -> Self {
-        let mut draft = Self::new(UNLIMITED, true);
-        match inherited {
-            Some(event) => (draft.attributes, draft.data) = (event.attributes.reopen(), event.data),
-            None => draft.reserve(0, 0),
-        }
-        draft
+    pub(crate) fn for_builder() -> Self {
+        Self::new(UNLIMITED, true)
+    }
+
+    #[inline(always)]
+    pub(crate) fn inherit(&mut self, event: Event) {
+        self.attributes = event.attributes.reopen();
+        self.data = event.data;
     }
 
     /// Forgets an attribute and what was wrong with it.
@@ -137,7 +138,7 @@ impl Draft {
 
     /// Makes room for the attributes that some headers can hold, or for a usual event if that is more.
     #[inline]
-    pub(super) fn reserve(&mut self, header_bytes: usize, header_count: usize) {
+    pub(crate) fn reserve(&mut self, header_bytes: usize, header_count: usize) {
         self.attributes.reserve(header_bytes.max(256), header_count.saturating_sub(Core::REQUIRED.len()));
     }
 
@@ -239,6 +240,13 @@ impl Draft {
 
     #[inline(always)]
     pub(crate) fn finish(mut self) -> Result<Decoded, Refusal> {
+        self.close();
+        self.verdict()
+    }
+
+    /// The half of `finish` that needs no move, for a draft that is boxed.
+    #[inline(always)]
+    pub(crate) fn close(&mut self) {
         if self.is_version_0_3() {
             self.attributes.remove(b"specversion");
             let _ = self.attributes.insert_core(Core::SpecVersion, b"1.0");
@@ -248,6 +256,11 @@ impl Draft {
                 self.missing(core.name());
             }
         }
+    }
+
+    /// The event or the refusal that a closed draft makes.
+    #[inline(always)]
+    pub(crate) fn verdict(self) -> Result<Decoded, Refusal> {
         let Self { attributes, data, foreign, faults, .. } = self;
         let attributes = attributes.seal();
         if self.refusing > 0 || (self.strict && !faults.is_empty()) {

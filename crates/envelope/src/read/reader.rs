@@ -97,10 +97,9 @@ impl Reader {
     /// Reads a wire that may be a batch, with a result for each event, so that a bad one does not cost the
     /// others. A single event gives one result, and so does a message that is refused whole.
     pub fn decode_batch(&self, wire: &Wire<'_>) -> Vec<Result<Decoded, Refusal>> {
-        let draft = self.draft();
-        match draft.excess(wire).is_none().then(|| self.format_of(wire)).flatten() {
+        match self.draft().excess(wire).is_none().then(|| self.format_of(wire)).flatten() {
             Some(format) => {
-                let mut batch = Batch::new(draft);
+                let mut batch = Batch::new(self.limits, self.strict);
                 format.read_batch(wire, &mut batch);
                 batch.finish()
             }

@@ -118,6 +118,12 @@ impl<'a> Wire<'a> {
         self
     }
 
+    /// Sets the key of a wire that stays where it is, with no copy.
+    #[inline(always)]
+    pub fn lend_key(&mut self, key: &'a [u8]) {
+        self.key = Some(Cow::Borrowed(key));
+    }
+
     /// Adds a header that outlives the wire, and so need not be copied.
     #[inline(always)]
     pub fn lend_header(&mut self, header: Header<'a>) {
