@@ -114,7 +114,7 @@ impl sink::Sink for Sink {
             let not_before = self.not_before.clone();
             let request = self.client.post(self.url.clone()).headers(self.headers.clone());
             let wire = wire.clone().into_owned();
-            Ok(Box::pin(async move {
+            Ok(Ack::new(async move {
                 let outcome = client::send(request, wire).await.map(drop).map_err(sink_error);
                 if let Err(SinkError::Unavailable { retry_after: Some(pause), .. }) = outcome {
                     let mut not_before = not_before.lock().unwrap_or_else(PoisonError::into_inner);
@@ -122,7 +122,7 @@ impl sink::Sink for Sink {
                 }
                 drop(turn);
                 outcome
-            }) as Ack)
+            }))
         })
     }
 }

@@ -25,11 +25,13 @@ impl Message for OwnedMessage {
 }
 
 /// Borrows a message as a wire. Unlike rdkafka's own `headers`, it never panics on a name that is not UTF-8.
-#[inline]
+#[inline(always)]
 pub fn to_wire(message: &impl Message) -> Wire<'_> {
-    let wire: Wire<'_> =
-        message.borrowed_headers().map(|list| headers::read(list).collect()).unwrap_or_default();
-    wire.with_borrowed_key(message.key()).with_borrowed_body(message.payload())
+    let mut wire = Wire::new().with_borrowed_key(message.key()).with_borrowed_body(message.payload());
+    if let Some(list) = message.borrowed_headers() {
+        headers::read(list).for_each(|header| wire.lend_header(header));
+    }
+    wire
 }
 
 /// Makes a record for an rdkafka `FutureProducer`. A wire with no body is a tombstone.

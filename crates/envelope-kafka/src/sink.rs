@@ -88,7 +88,7 @@ impl sink::Sink for Sink {
                 )));
             }
             let ack = self.producer.enqueue(&self.topic, wire).await?;
-            Ok(Box::pin(async { ack.await.map(drop).map_err(SinkError::from) }) as Ack)
+            Ok(Ack::new(async { ack.await.map(drop).map_err(SinkError::from) }))
         })
     }
 }

@@ -44,7 +44,7 @@ impl sink::Sink for Sink {
                 return Err(SinkError::unavailable("the NATS server is away"));
             }
             publish(&self.client, &self.subject, wire.clone()).await.map_err(sink_error)?;
-            Ok(Box::pin(async { Ok(()) }) as Ack)
+            Ok(Ack::new(async { Ok(()) }))
         })
     }
 

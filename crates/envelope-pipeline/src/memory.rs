@@ -84,6 +84,6 @@ impl sink::Sink for Sink {
 
     fn send<'a>(&'a self, wire: &'a Wire<'a>, _: Cause<'a>) -> BoxFuture<'a, Result<Ack, SinkError>> {
         self.wires.lock().unwrap_or_else(PoisonError::into_inner).push(wire.clone().into_owned());
-        Box::pin(async { Ok(Box::pin(async { Ok(()) }) as Ack) })
+        Box::pin(async { Ok(Ack::new(async { Ok(()) })) })
     }
 }

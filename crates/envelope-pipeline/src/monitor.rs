@@ -100,7 +100,7 @@ impl Count {
 
 pub(crate) struct Counts {
     pub(crate) received: Count,
-    completed: Count,
+    pub(crate) completed: Count,
     pub(crate) written: Count,
     pub(crate) filtered: Count,
     pub(crate) dead_lettered: Count,
@@ -113,7 +113,7 @@ pub(crate) struct State {
     pub(crate) name: String,
     pub(crate) counts: Counts,
     pub(crate) is_running: AtomicBool,
-    latency: metrics::Histogram,
+    pub(crate) latency: metrics::Histogram,
     partitions: Mutex<Vec<Arc<Window>>>,
     totals: Arc<Totals>,
     last_warning: Mutex<Option<Instant>>,
@@ -154,11 +154,6 @@ impl State {
 
     pub(crate) fn partition_count(&self) -> usize {
         lock(&self.partitions).len()
-    }
-
-    pub(crate) fn completed(&self, received: Instant) {
-        self.counts.completed.add(1);
-        self.latency.record(received.elapsed());
     }
 
     /// In an outage every record in flight retries, so this logs at most once a second.

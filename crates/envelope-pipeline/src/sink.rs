@@ -1,15 +1,16 @@
 //! The seam for places that a pipeline writes to.
 
 use std::fmt;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use envelope::{Format, Wire};
+use pin_project_lite::pin_project;
+use smallbox::{SmallBox, smallbox};
 
 use crate::{BoxFuture, Position};
-
-/// A message's acknowledgement, still to come.
-pub type Ack = BoxFuture<'static, Result<(), SinkError>>;
 
 /// A place to write wires. Order, retry and dead letters are the pipeline's business, not the sink's.
 pub trait Sink: Send + Sync + 'static {
@@ -34,6 +35,30 @@ pub trait Sink: Send + Sync + 'static {
 impl<S: Sink> From<S> for Box<dyn Sink> {
     fn from(sink: S) -> Self {
         Box::new(sink)
+    }
+}
+
+pin_project! {
+    /// A message's acknowledgement, still to come.
+    #[must_use = "await it to learn whether the message was written"]
+    pub struct Ack {
+        #[pin]
+        outcome: SmallBox<dyn Future<Output = Result<(), SinkError>> + Send, [usize; 8]>,
+    }
+}
+
+impl Ack {
+    /// Wraps the wait for the outcome. Thousands may be in flight, so a future of up to 8 words is not allocated.
+    pub fn new(outcome: impl Future<Output = Result<(), SinkError>> + Send + 'static) -> Self {
+        Self { outcome: smallbox!(outcome) }
+    }
+}
+
+impl Future for Ack {
+    type Output = Result<(), SinkError>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        self.project().outcome.poll(context)
     }
 }
 

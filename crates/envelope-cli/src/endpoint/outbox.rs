@@ -37,8 +37,7 @@ enum Target {
 impl<Label: Display> Outbox<Label> {
     pub async fn open(to: &Endpoint, access: &Access) -> Result<Self> {
         let target = if let Endpoint::Kafka(broker) = to {
-            // Without a report of each success, the wait for it would never end.
-            let kafka = access.kafka(broker)?.set("delivery.report.only.error", "false");
+            let kafka = access.kafka(broker)?;
             kafka.partitions(&broker.channel).await.with_context(|| to.to_string())?;
             Target::Topic(kafka.producer()?, broker.channel.clone())
         } else {
@@ -134,7 +133,7 @@ impl Target {
         match self {
             Self::Topic(producer, topic) => {
                 let ack = producer.enqueue(&*topic, wire).await?;
-                Ok(Box::pin(async { ack.await.map(drop).map_err(SinkError::from) }))
+                Ok(Ack::new(async { ack.await.map(drop).map_err(SinkError::from) }))
             }
             Self::Sink(sink, position) => {
                 // With a new position, JetStream takes no message for a repeat of another.

@@ -3,6 +3,7 @@
 pub(crate) mod consumer;
 pub(crate) mod context;
 mod producer;
+mod reports;
 mod settings;
 pub(crate) mod topic;
 

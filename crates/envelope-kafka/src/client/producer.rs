@@ -5,21 +5,20 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, task};
 
-use envelope::{Quoted, Timestamp, Wire};
+use envelope::{Timestamp, Wire};
 use rdkafka::ClientConfig;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
-use rdkafka::producer::{DeliveryFuture, FutureProducer, FutureRecord};
+use rdkafka::producer::{BaseRecord, FutureRecord, Producer as _, ThreadedProducer};
 
-use super::context::Context;
-use crate::{Error, ErrorKind, Kafka, to_record};
+use super::reports::Reports;
+use crate::{Error, Kafka, to_record};
 
 /// Writes wires to topics: events in any format, or plain records. Clones share one connection.
 #[derive(Clone)]
 pub struct Producer(Arc<Connection>);
 
 struct Connection {
-    client: FutureProducer<Context>,
-    context: Context,
+    client: ThreadedProducer<Reports>,
     /// A larger record would wait for room for ever.
     queue_bytes: usize,
 }
@@ -58,11 +57,10 @@ impl Kafka {
 
 impl Producer {
     pub(crate) fn new(config: &ClientConfig) -> Result<Self, Error> {
-        let context = Context::default();
-        let client = config.create_with_context(context.clone()).map_err(Error::of)?;
+        let client = config.create_with_context(Reports::default()).map_err(Error::of)?;
         let kilobytes = config.get("queue.buffering.max.kbytes").and_then(|text| text.parse::<usize>().ok());
         let queue_bytes = kilobytes.unwrap_or(usize::MAX).saturating_mul(1024);
-        Ok(Self(Arc::new(Connection { client, context, queue_bytes })))
+        Ok(Self(Arc::new(Connection { client, queue_bytes })))
     }
 
     /// Writes a record and waits for its acknowledgement. For many records, [`enqueue`](Self::enqueue) is
@@ -74,37 +72,39 @@ impl Producer {
     /// Queues a record behind those queued before it, waiting only if the queue is full. Await what it
     /// gives later, and before the program ends.
     pub async fn enqueue(&self, to: impl Into<Destination<'_>>, wire: &Wire<'_>) -> Result<Pending, Error> {
-        let Destination { topic, timestamp } = to.into();
+        let to = to.into();
         let fits_queue = wire.body().map_or(0, <[u8]>::len) <= self.0.queue_bytes;
-        let queued = loop {
-            let record = FutureRecord {
-                timestamp: timestamp.map(Timestamp::as_millisecond),
-                ..to_record(topic, wire)
-            };
-            match self.0.client.send_result(record).map_err(|(error, _)| error) {
-                Ok(queued) => break queued,
-                Err(KafkaError::MessageProduction(RDKafkaErrorCode::QueueFull)) if fits_queue => {
-                    tokio::time::sleep(Duration::from_millis(1)).await;
-                }
-                Err(error) => return Err(self.not_written(error, topic)),
+        loop {
+            match self.try_enqueue(to, wire) {
+                Err(KafkaError::MessageProduction(RDKafkaErrorCode::QueueFull)) if fits_queue => {}
+                outcome => return outcome.map_err(|error| self.reports().not_written(error, to.topic)),
             }
-        };
-        Ok(Pending { queued, producer: self.clone() })
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
     }
 
-    fn not_written(&self, error: KafkaError, topic: &str) -> Error {
-        let error = Error::of(error).during(format_args!("write to topic {}", Quoted(topic)));
-        match self.0.context.trouble().filter(|_| error.kind() == ErrorKind::Unavailable) {
-            Some(trouble) => Error::new(error.kind(), format!("{error}; the last trouble was {trouble}")),
-            None => error,
+    fn try_enqueue(&self, to: Destination<'_>, wire: &Wire<'_>) -> Result<Pending, KafkaError> {
+        let FutureRecord { topic, key, payload, headers, .. } = to_record(to.topic, wire);
+        let (timestamp, ticket) = (to.timestamp.map(Timestamp::as_millisecond), self.reports().expect());
+        let record =
+            BaseRecord { key, payload, headers, timestamp, ..BaseRecord::with_opaque_to(topic, ticket) };
+        if let Err((error, _)) = self.0.client.send(record) {
+            self.reports().cancel(ticket);
+            return Err(error);
         }
+        Ok(Pending { ticket: Some(ticket), producer: self.clone() })
+    }
+
+    fn reports(&self) -> &Reports {
+        self.0.client.context()
     }
 }
 
 /// The acknowledgement of a queued record, still to come.
 #[must_use = "await it to learn whether the record was written"]
 pub struct Pending {
-    queued: DeliveryFuture,
+    /// `None` once the outcome is given.
+    ticket: Option<usize>,
     /// Dropping the last producer would purge the record.
     producer: Producer,
 }
@@ -113,13 +113,18 @@ impl Future for Pending {
     type Output = Result<Delivery, Error>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut task::Context<'_>) -> task::Poll<Self::Output> {
-        Pin::new(&mut self.queued).poll(context).map(|outcome| {
-            let outcome = outcome.map_err(|_| Error::new(ErrorKind::Other, "the producer was closed"))?;
-            let delivery = outcome.map_err(|(error, record)| {
-                self.producer.not_written(error, rdkafka::Message::topic(&record))
-            })?;
-            Ok(Delivery { partition: delivery.partition, offset: delivery.offset })
-        })
+        let ticket = self.ticket.expect("a future is not polled after it is ready");
+        let outcome = task::ready!(self.producer.reports().poll(ticket, context.waker()));
+        self.ticket = None;
+        task::Poll::Ready(outcome)
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        if let Some(ticket) = self.ticket {
+            self.producer.reports().forget(ticket);
+        }
     }
 }
 

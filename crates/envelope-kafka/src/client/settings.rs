@@ -65,14 +65,17 @@ impl Kafka {
 
     pub(crate) fn producer_config(&self) -> ClientConfig {
         let waits_for_all = matches!(self.get("acks"), None | Some("all" | "-1"));
-        self.config(&[
+        let mut config = self.config(&[
             ("acks", "all"),
             ("enable.idempotence", if waits_for_all { "true" } else { "false" }),
             ("partitioner", "murmur2_random"),
             ("message.timeout.ms", "30000"),
             ("topic.metadata.propagation.max.ms", "8000"),
             ("queue.buffering.max.kbytes", "32768"),
-        ])
+        ]);
+        // Without a report of each success, the wait for it would never end.
+        config.set("delivery.report.only.error", "false");
+        config
     }
 
     /// With no group, the consumer commits nothing.

@@ -30,7 +30,10 @@ pub(super) fn until_stopped(consumer: &Consumer) -> Result<(), Error> {
         let grace_ends = Instant::now() + (GRACE / topics.iter().count().max(1) as u32).max(SHORTEST_GRACE);
         for owned in topics.iter().filter(|owned| !owned.polled.is_empty() || owned.is_paused) {
             if !owned.polled.is_empty() {
-                owned.partition.push(std::mem::take(&mut owned.polled));
+                let next = Vec::with_capacity(owned.polled.len());
+                owned.partition.push(std::mem::replace(&mut owned.polled, next));
+                // Positions count references to the name. With one name, both threads would fight over the count.
+                owned.topic = (*owned.topic).into();
             }
             outcome = outcome.and(regulate(consumer, owned, grace_ends));
         }

@@ -43,6 +43,30 @@ async fn plain_records_keep_every_byte() {
 
 #[tokio::test]
 #[ignore = "needs Kafka"]
+async fn each_record_gets_its_own_report_whichever_others_are_dropped() {
+    let (kafka, topic) = new_topic(1).await;
+    let producer = kafka.set("delivery.report.only.error", "true").producer().unwrap();
+    let mut offsets = 0..;
+    for _ in 0..3 {
+        let (mut awaited, mut dropped_late) = (Vec::new(), Vec::new());
+        for offset in offsets.by_ref().take(300) {
+            let pending = producer.enqueue(&topic, &Wire::new()).await.unwrap();
+            match offset % 3 {
+                0 => drop(pending),
+                1 => dropped_late.push(pending),
+                _ => awaited.push((offset, pending)),
+            }
+        }
+        let too_large = Wire::new().with_body(vec![0; 2 << 20]);
+        assert!(producer.enqueue(&topic, &too_large).await.is_err());
+        for (offset, pending) in awaited.into_iter().rev() {
+            assert_eq!(pending.await.unwrap().offset, offset);
+        }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Kafka"]
 async fn a_group_resumes_after_what_was_done_and_not_after_what_was_read() {
     for protocol in ["classic", "consumer"] {
         let (kafka, topic) = new_topic(1).await;

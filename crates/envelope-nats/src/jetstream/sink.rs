@@ -51,7 +51,7 @@ impl sink::Sink for Sink {
             let ack = enqueue_as(&occasion, &self.context, &self.subject, wire.clone())
                 .await
                 .map_err(sink_error)?;
-            Ok(Box::pin(async { ack.await.map(drop).map_err(sink_error) }) as Ack)
+            Ok(Ack::new(async { ack.await.map(drop).map_err(sink_error) }))
         })
     }
 }

@@ -1,17 +1,26 @@
-//! From a message to records.
+//! From a message to events.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use envelope::{Decoded, Refusal};
+use envelope::{Decoded, Event, Refusal};
 
 use super::Engine;
 use crate::plain::Placed;
 use crate::source::Message;
-use crate::{Order, Record, plain};
+use crate::{Order, plain};
 
 /// The events of one message: several if it is a batch.
-pub(super) type Events = Vec<Result<Record, Refusal>>;
+pub(super) struct Events {
+    pub(super) results: Vec<Result<Decoded, Refusal>>,
+    pub(super) format: Arc<str>,
+}
+
+impl Events {
+    pub(super) fn first(&self) -> Option<&Event> {
+        self.results.iter().flatten().next().map(|decoded| &decoded.event)
+    }
+}
 
 pub(super) struct Decoder<'a> {
     engine: &'a Engine,
@@ -46,18 +55,10 @@ impl Decoder<'_> {
         if *self.format != *name {
             self.format = name.into();
         }
-        let key = message.key();
-        let record = |Decoded { event, foreign, .. }| Record {
-            event,
-            foreign,
-            key: key.clone(),
-            position: position.clone(),
-            format: self.format.clone(),
-        };
-        let events: Events = results.into_iter().map(|result| result.map(record)).collect();
+        let events = Events { results, format: self.format.clone() };
 
         let Order::Key(_) = self.engine.order else { return (0, events) };
-        let own = events.iter().flatten().next().and_then(|record| record.event.attribute("partitionkey"));
+        let own = events.first().and_then(|event| event.attribute("partitionkey"));
         let key = wire.key().or(own.as_ref().map(|key| key.as_str().as_bytes()));
         (self.hasher.hash_one(key.unwrap_or(position.channel.as_bytes())), events)
     }

@@ -1,29 +1,76 @@
 //! An input between its arrival and its completion.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock};
+use std::iter::repeat_n;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use envelope::{Attributes, Refusal};
+use tokio::sync::oneshot;
 
-use crate::source::Message;
+use crate::Position;
+use crate::source::{Input, Message, Outcome};
 
-/// Each output in flight holds its input, and the last to let go completes it.
+/// A hold on an input. Each output in flight has one, and the last to be let go completes the input. If one is
+/// merely dropped, the input never completes.
 pub(super) struct Flight {
-    /// Its number in the window.
+    /// Inputs that came together stay together, which spares each an allocation and many moves.
+    batch: Arc<[Entry]>,
+    index: usize,
+}
+
+struct Entry {
+    message: Message,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Default)]
+pub(super) struct Progress {
+    /// The input's number in its window.
     pub(super) number: u64,
-    pub(super) message: Message,
-    /// The first thing that went wrong with it for good.
-    pub(super) setback: OnceLock<Box<Setback>>,
+    other_holds: usize,
+    /// The first thing that went wrong with the input for good.
+    pub(super) setback: Option<Box<Setback>>,
     /// The first refusal, where the source tells the sender of that. It is then no setback.
-    pub(super) answer: OnceLock<Refusal>,
-    /// An output may not have been written, so the input must never complete.
-    pub(super) is_abandoned: AtomicBool,
+    pub(super) answer: Option<Refusal>,
+    pub(super) receipt: Option<oneshot::Sender<Outcome>>,
 }
 
 impl Flight {
-    pub(super) fn new(number: u64, message: Message) -> Arc<Self> {
-        let (setback, answer, is_abandoned) = Default::default();
-        Arc::new(Self { number, message, setback, answer, is_abandoned })
+    /// The first hold on each input. They are numbered from `first`.
+    pub(super) fn all(inputs: Vec<Input>, first: u64) -> impl ExactSizeIterator<Item = Self> {
+        let entry = |(index, Input { message, receipt })| Entry {
+            message,
+            progress: Mutex::new(Progress { number: first + index as u64, receipt, ..Progress::default() }),
+        };
+        let batch: Arc<[Entry]> = inputs.into_iter().enumerate().map(entry).collect();
+        let count = batch.len();
+        repeat_n(batch, count).enumerate().map(|(index, batch)| Self { batch, index })
+    }
+
+    pub(super) fn message(&self) -> &Message {
+        &self.batch[self.index].message
+    }
+
+    pub(super) fn position(&self) -> &Position {
+        &self.message().position
+    }
+
+    pub(super) fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.batch[self.index].progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn another_hold(&self) -> Self {
+        self.progress().other_holds += 1;
+        Self { batch: self.batch.clone(), index: self.index }
+    }
+
+    /// Says how the input fared, if this was its last hold. Call it once.
+    pub(super) fn let_go(&self) -> Option<Progress> {
+        let mut progress = self.progress();
+        if progress.other_holds == 0 {
+            return Some(std::mem::take(&mut progress));
+        }
+        progress.other_holds -= 1;
+        None
     }
 }
 

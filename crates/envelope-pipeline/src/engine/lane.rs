@@ -4,13 +4,12 @@ use std::collections::VecDeque;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::vec::IntoIter;
 
 use futures_util::FutureExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::task::coop::consume_budget;
 use tokio_util::sync::CancellationToken;
 
+use super::arrivals::Arrivals;
 use super::deliver::Sent;
 use super::flight::Flight;
 use super::gates::Gates;
@@ -18,7 +17,7 @@ use super::running::Running;
 use super::schedule::{Schedule, Ticket};
 use super::{Engine, Halted, Window};
 use crate::source::Input;
-use crate::{Error, Failure};
+use crate::{Error, Failure, Order};
 
 pub(crate) struct Lane {
     pub(crate) engine: Arc<Engine>,
@@ -53,41 +52,58 @@ impl Lane {
         }
     }
 
+    async fn handle_and_send(&self, inputs: UnboundedReceiver<Vec<Input>>, sent: UnboundedSender<Sent>) {
+        let (arrivals, gates) = (Arrivals::new(self, inputs), Gates::new(&self.engine));
+        match self.engine.order {
+            Order::Partition => self.one_at_a_time(arrivals, &gates, &sent).await,
+            _ => self.side_by_side(arrivals, &gates, &sent).await,
+        }
+    }
+
+    async fn one_at_a_time(&self, mut arrivals: Arrivals<'_>, gates: &Gates, sent: &UnboundedSender<Sent>) {
+        let mut decoder = self.engine.decoder();
+        while let Some(flight) = arrivals.next().await
+            && !self.is_draining()
+            && let Ok(outputs) = self.engine.handle(&flight, decoder.decode(flight.message()).1).await
+        {
+            self.send(flight, outputs, gates, sent).await;
+        }
+    }
+
     /// Takes each record as far as it can go before it looks at the next, while its memory is still in the cache.
-    async fn handle_and_send(&self, mut inputs: UnboundedReceiver<Vec<Input>>, sent: UnboundedSender<Sent>) {
+    async fn side_by_side(&self, mut arrivals: Arrivals<'_>, gates: &Gates, sent: &UnboundedSender<Sent>) {
         let engine = &self.engine;
-        let (mut decoder, mut schedule, gates) =
-            (engine.decoder(), Schedule::new(engine.order), Gates::new(engine));
+        let (mut decoder, mut schedule) = (engine.decoder(), Schedule::new(engine.order));
         let (mut handling, mut handled, mut sending) =
             (Running::default(), VecDeque::new(), Running::default());
-        let (mut arrived, mut is_open) = (Vec::new().into_iter(), true);
-        let (mut admitted, mut queued) = (0, 0);
+        let (mut admitted, mut queued, mut is_open) = (0, 0, true);
         // Beyond those that run, records wait for their key, for an earlier output, or for the sink.
         let lookahead = 8 * engine.order.in_flight() as u64 + 64;
-        let handle = async |(ticket, (flight, events)): (Ticket, (Arc<Flight>, _))| {
+        let handle = async |(ticket, (flight, events)): (Ticket, (Flight, _))| {
             engine.handle(&flight, events).await.map(|outputs| (ticket, (flight, outputs)))
         };
         loop {
             while sending.is_empty()
                 && let Some((flight, outputs)) = handled.pop_front()
             {
-                queued += u64::from(sending.start(self.send(flight, outputs, &gates, &sent)).await.is_some());
+                queued +=
+                    u64::from(sending.start(|| self.send(flight, outputs, gates, sent)).await.is_some());
             }
             let is_draining = self.is_draining();
             let mut done = None;
             if let Some(job) = schedule.start(is_draining) {
-                done = handling.start(handle(job)).await;
+                done = handling.start(|| handle(job)).await;
             } else {
                 let admits = is_open && !is_draining && admitted - queued < lookahead;
                 tokio::select! {
                     biased;
                     _ = sending.next(), if !sending.is_empty() => queued += 1,
                     next = handling.next(), if !handling.is_empty() => done = next,
-                    input = self.next_input(&mut arrived, &mut inputs), if admits => match input {
-                        Some(Input(message)) => {
-                            let (key, events) = decoder.decode(&message);
+                    input = arrivals.next(), if admits => match input {
+                        Some(flight) => {
+                            let (key, events) = decoder.decode(flight.message());
                             let ticket = Ticket { number: admitted, key };
-                            schedule.admit(ticket, (Flight::new(admitted, message), events));
+                            schedule.admit(ticket, (flight, events));
                             admitted += 1;
                         }
                         None => is_open = false,
@@ -101,24 +117,6 @@ impl Lane {
                 None => {}
             }
         }
-    }
-
-    /// It is safe to cancel.
-    async fn next_input(
-        &self,
-        arrived: &mut IntoIter<Input>,
-        inputs: &mut UnboundedReceiver<Vec<Input>>,
-    ) -> Option<Input> {
-        // Nothing else need ever wait, and other tasks want their turn.
-        consume_budget().await;
-        while arrived.len() == 0 {
-            *arrived = tokio::select! {
-                biased;
-                batch = inputs.recv() => batch?.into_iter(),
-                () = self.stop.cancelled(), if self.engine.profile.redelivers => return None,
-            };
-        }
-        arrived.next()
     }
 
     /// Whether records that have not started are dropped.

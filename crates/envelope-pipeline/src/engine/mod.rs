@@ -1,8 +1,9 @@
 //! Order, retry and completion, with no transport in them.
 //!
 //! Each partition is a `Lane`: one task. `schedule` decides when a record is handled, `handle`
-//! runs the handlers, and `deliver` writes the outputs and completes the input in its `Window`.
+//! runs the handlers, `deliver` writes the outputs, and `settle` completes the input in its `Window`.
 
+mod arrivals;
 mod decode;
 mod deliver;
 mod flight;
@@ -12,6 +13,7 @@ mod lane;
 mod running;
 mod schedule;
 mod set_aside;
+mod settle;
 mod streak;
 mod window;
 

@@ -21,10 +21,11 @@ impl<F> Default for Running<F> {
 
 impl<F: Future> Running<F> {
     /// Starts a future, and gives its output if it did not have to wait. This itself never waits.
-    pub(super) fn start(&mut self, future: F) -> impl Future<Output = Option<F::Output>> {
+    #[inline(always)]
+    pub(super) fn start(&mut self, future: impl FnOnce() -> F) -> impl Future<Output = Option<F::Output>> {
         match &mut self.spent {
-            Some(spent) => spent.set(future),
-            None => self.spent = Some(Box::pin(future)),
+            Some(spent) => spent.set(future()),
+            None => self.spent = Some(Box::pin(future())),
         }
         poll_fn(|context| match self.spent.as_mut().map(|started| started.as_mut().poll(context)) {
             Some(Poll::Ready(output)) => Poll::Ready(Some(output)),

@@ -1,37 +1,14 @@
-//! Completing an input, and what comes first if it was refused or failed.
-
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+//! What becomes of an input that was refused or failed.
 
 use envelope::{Attributes, Quoted};
 
 use super::deliver::write;
 use super::flight::{Flight, Setback};
-use super::{Engine, Halted, Lane, OnFailure};
+use super::{Engine, Halted, OnFailure};
 use crate::dead_letter::Detail;
 use crate::sink::{Cause, Sink, SinkError};
-use crate::source::{Message, Outcome};
+use crate::source::Message;
 use crate::{DeadLetter, Error};
-
-impl Lane {
-    /// Lets go of an input, which completes it if nothing else holds it.
-    pub(super) async fn release(&self, flight: Arc<Flight>) {
-        let Some(mut flight) = Arc::into_inner(flight).filter(|flight| !flight.is_abandoned.load(Relaxed))
-        else {
-            return;
-        };
-        if let Some(setback) = flight.setback.take()
-            && Box::pin(self.engine.set_aside(&flight.message, *setback)).await.is_err()
-        {
-            return;
-        }
-        let refusal = flight.answer.take().inspect(|_| self.engine.monitor.counts.refused.add(1));
-        self.engine.monitor.completed(self.window.complete(flight.number));
-        if let Some(receipt) = flight.message.receipt {
-            let _ = receipt.send(refusal.map_or(Outcome::Complete, Outcome::Refused));
-        }
-    }
-}
 
 impl Engine {
     /// Notes a refusal or a final failure, or stops the pipeline if it has nowhere to go.
@@ -40,14 +17,14 @@ impl Engine {
         let event = id.map_or("a message with no id".into(), |id| format!("event {}", Quoted(id)));
         let what = format!("{event}: {}: {}", setback.code, setback.reason);
         if matches!(self.on_failure, OnFailure::Stop) {
-            return Err(self.halt(Error::bad_record(&flight.message.position, what)));
+            return Err(self.halt(Error::bad_record(flight.position(), what)));
         }
-        tracing::warn!(pipeline = self.monitor.name, position = %flight.message.position, "set aside {what}");
-        let _ = flight.setback.set(Box::new(setback));
+        tracing::warn!(pipeline = self.monitor.name, position = %flight.position(), "set aside {what}");
+        flight.progress().setback.get_or_insert_with(|| Box::new(setback));
         Ok(())
     }
 
-    async fn set_aside(&self, message: &Message, setback: Setback) -> Result<(), Halted> {
+    pub(super) async fn set_aside(&self, message: &Message, setback: Setback) -> Result<(), Halted> {
         let OnFailure::DeadLetter(sink) = &self.on_failure else {
             self.monitor.counts.skipped.add(1);
             return Ok(());

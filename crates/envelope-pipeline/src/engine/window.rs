@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -81,24 +82,26 @@ impl Window {
         self.all.follow(before, slots.size());
     }
 
-    /// Marks a record complete, and says when it came.
-    pub(crate) fn complete(&self, number: u64) -> Instant {
+    /// Marks records complete, and says how long each was here.
+    pub(crate) fn complete(&self, numbers: impl Iterator<Item = u64>, mut took: impl FnMut(Duration)) {
+        let now = Instant::now();
         let mut slots = self.slots();
-        let index = (number - slots.first) as usize;
-        slots.open[index].is_complete = true;
-        let received = slots.open[index].received;
-        let before = slots.size();
+        let (first, before) = (slots.first, slots.size());
+        for number in numbers {
+            let slot = &mut slots.open[(number - first) as usize];
+            slot.is_complete = true;
+            took(now - slot.received);
+        }
         while let Some(slot) = slots.open.pop_front_if(|slot| slot.is_complete) {
             slots.first += 1;
             slots.bytes -= slot.bytes;
             slots.finished = Some(slot.offset);
         }
-        if index == 0 {
+        if slots.first != first {
             self.all.follow(before, slots.size());
             drop(slots);
             self.advanced.notify_waiters();
         }
-        received
     }
 
     /// Records and bytes. Those that finished behind an unfinished one count, which bounds the window.

@@ -57,9 +57,12 @@ impl Output {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn encode(&self, usual: &dyn Format) -> Result<Wire<'_>, EncodeError> {
         let format = self.extras.as_ref().and_then(|extras| extras.format.as_deref());
-        let mut wire = format.unwrap_or(usual).encode(&self.event)?;
+        // A wire is large, so it is finished where it is.
+        let mut encoded = format.unwrap_or(usual).encode(&self.event);
+        let Ok(wire) = &mut encoded else { return encoded };
         for header in self.extras.iter().flat_map(|extras| extras.headers.headers()) {
             if header.is_attribute() || header.is_content_type() {
                 let message = format!("the added header {} would change the event", Quoted(header.name));
@@ -67,7 +70,10 @@ impl Output {
             }
             wire.push_header(header);
         }
-        Ok(if self.key.is_some() { wire.with_borrowed_key(self.key.as_deref()) } else { wire })
+        if let Some(key) = &self.key {
+            wire.lend_key(key);
+        }
+        encoded
     }
 }
 

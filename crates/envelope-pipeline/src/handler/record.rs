@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use envelope::{Bytes, Event, Foreign, Timestamp};
+use envelope::{Bytes, Decoded, Event, Foreign, Timestamp};
+
+use crate::source::Message;
 
 /// What a handler gets.
 #[derive(Clone, Debug)]
@@ -19,6 +21,21 @@ pub struct Record {
     pub position: Position,
     /// The name of the format that the message was in.
     pub format: Arc<str>,
+}
+
+/// What a record is made from, afresh for each attempt.
+pub(crate) struct Original<'a> {
+    pub(crate) decoded: &'a Decoded,
+    pub(crate) message: &'a Message,
+    pub(crate) format: &'a Arc<str>,
+}
+
+impl Original<'_> {
+    #[inline(always)]
+    pub(crate) fn record(&self, event: Event, key: Option<Bytes>) -> Record {
+        let (foreign, position) = (self.decoded.foreign.clone(), self.message.position.clone());
+        Record { event, foreign, key, position, format: self.format.clone() }
+    }
 }
 
 /// Where a message was in its source. It displays as `kafka:orders/3@17`.

@@ -11,34 +11,37 @@ use crate::Position;
 
 /// A message as it came.
 #[derive(Debug)]
-pub struct Input(pub(crate) Message);
+pub struct Input {
+    pub(crate) message: Message,
+    pub(crate) receipt: Option<oneshot::Sender<Outcome>>,
+}
 
 impl Input {
     /// A message, and where it was.
     pub fn new(wire: Wire<'_>, position: Position) -> Self {
-        Self(Message::new(&wire, position, &mut BytesMut::new(), 0))
+        Self { message: Message::new(&wire, position, &mut BytesMut::new(), 0), receipt: None }
     }
 
     /// A way to learn what became of this one message.
     pub fn receipt(&mut self) -> Receipt {
         let (sender, receiver) = oneshot::channel();
-        self.0.receipt = Some(sender);
+        self.receipt = Some(sender);
         Receipt(receiver)
     }
 
     /// The message.
     pub fn wire(&self) -> Wire<'_> {
-        self.0.wire()
+        self.message.wire()
     }
 
     /// Where it was.
     pub fn position(&self) -> &Position {
-        &self.0.position
+        &self.message.position
     }
 
     /// Says what became of it, in place of a pipeline.
     pub fn settle(self, outcome: Outcome) {
-        if let Some(receipt) = self.0.receipt {
+        if let Some(receipt) = self.receipt {
             // The sender may have gone.
             let _ = receipt.send(outcome);
         }

@@ -1,10 +1,8 @@
 //! A message, kept in little memory until it is complete.
 
-use bytes::{BufMut, Bytes, BytesMut};
+use bytes::{Bytes, BytesMut};
 use envelope::{Header, Wire};
-use tokio::sync::oneshot;
 
-use super::Outcome;
 use crate::Position;
 
 /// Small messages may share blocks of this size.
@@ -20,7 +18,6 @@ pub(crate) struct Message {
     head: Bytes,
     body: Option<Bytes>,
     pub(crate) position: Position,
-    pub(crate) receipt: Option<oneshot::Sender<Outcome>>,
 }
 
 impl Message {
@@ -34,10 +31,12 @@ impl Message {
         if block.capacity() < size {
             *block = BytesMut::with_capacity(size.max(refill));
         }
-        put_field(block, wire.key());
+        block.resize(head_size, 0);
+        let room = &mut &mut block[..];
+        put_field(room, wire.key());
         for Header { name, value } in wire.headers() {
-            put_field(block, Some(name));
-            put_field(block, value);
+            put_field(room, Some(name));
+            put_field(room, value);
         }
         block.extend_from_slice(small_body.unwrap_or_default());
         let mut head = block.split().freeze();
@@ -45,16 +44,18 @@ impl Message {
             Some(_) => Some(head.split_off(head_size)),
             None => wire.body().map(|body| wire.share(body)),
         };
-        Self { head, body, position, receipt: None }
+        Self { head, body, position }
     }
 
+    #[inline(always)]
     pub(crate) fn wire(&self) -> Wire<'_> {
         let mut unread = &self.head[..];
         let key = take_field(&mut unread).flatten();
-        let headers = std::iter::from_fn(|| {
-            Some(Header { name: take_field(&mut unread)??, value: take_field(&mut unread)? })
-        });
-        headers.collect::<Wire<'_>>().with_borrowed_key(key).with_shared_body(self.body.as_ref())
+        let mut wire = Wire::new().with_borrowed_key(key).with_shared_body(self.body.as_ref());
+        while let (Some(Some(name)), Some(value)) = (take_field(&mut unread), take_field(&mut unread)) {
+            wire.lend_header(Header { name, value });
+        }
+        wire
     }
 
     pub(crate) fn key(&self) -> Option<Bytes> {
@@ -66,12 +67,18 @@ impl Message {
     }
 }
 
-fn put_field(block: &mut BytesMut, field: Option<&[u8]>) {
-    block.put_slice(&field.map_or(NULL, <[u8]>::len).to_ne_bytes());
-    block.put_slice(field.unwrap_or_default());
+/// Writes into the front of `room`.
+#[inline(always)]
+fn put_field(room: &mut &mut [u8], field: Option<&[u8]>) {
+    let bytes = field.unwrap_or_default();
+    let (length, rest) =
+        room.split_off_mut(..LENGTH + bytes.len()).expect("all was measured").split_at_mut(LENGTH);
+    length.copy_from_slice(&field.map_or(NULL, <[u8]>::len).to_ne_bytes());
+    rest.copy_from_slice(bytes);
 }
 
 /// Gives `None` at the end, and `Some(None)` for a null.
+#[inline(always)]
 fn take_field<'a>(unread: &mut &'a [u8]) -> Option<Option<&'a [u8]>> {
     let (length, rest) = unread.split_first_chunk()?;
     *unread = rest;

@@ -56,13 +56,14 @@ impl Partition {
     /// Like [`Input::new`], but small messages share their memory with their neighbours in this partition. That is
     /// much faster for a source with a thread of its own.
     pub fn input(&mut self, wire: &Wire<'_>, position: Position) -> Input {
-        Input(Message::new(wire, position, &mut self.block, BLOCK))
+        Input { message: Message::new(wire, position, &mut self.block, BLOCK), receipt: None }
     }
 
     /// Adds messages, in order. It never waits: hold back while [`is_full`](Self::is_full).
     pub fn push(&mut self, inputs: Vec<Input>) {
         self.engine.monitor.counts.received.add(inputs.len());
-        self.window.extend(inputs.iter().map(|input| (input.0.position.offset, input.0.size())));
+        self.window
+            .extend(inputs.iter().map(|Input { message, .. }| (message.position.offset, message.size())));
         if let Some(sender) = &self.inputs {
             // A lane that has ended leaves them unfinished.
             let _ = sender.send(inputs);

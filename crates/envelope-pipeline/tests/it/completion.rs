@@ -23,6 +23,19 @@ async fn it_waits_for_the_slowest_of_its_outputs() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn it_does_not_wait_for_the_acknowledgement_of_a_later_one() {
+    let sink =
+        Scripted::new(Ordering::Kept, |wire, _| Answer::After(if id_on(wire) < 700 { 10 } else { 500 }));
+    let running = Running::start(|pipeline| pipeline.sink(sink)).await;
+    let mut partition = running.intake.open("p");
+    partition.push(inputs(0..1000));
+    pass(11).await;
+    assert_eq!((partition.finished(), running.summary().completed), (Some(699), 700));
+    pass(490).await;
+    assert_eq!(partition.finished(), Some(999));
+}
+
+#[tokio::test(start_paused = true)]
 async fn it_waits_for_its_dead_letter() {
     let dead = Scripted::new(Ordering::Kept, |_, _| Answer::After(100));
     let running = Running::start(|pipeline| pipeline.dead_letters(dead)).await;

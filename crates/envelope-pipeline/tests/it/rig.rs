@@ -195,11 +195,11 @@ impl Sink for Scripted {
                 stored.lock().unwrap().extend(wire.take());
             }
             let answered = tokio::time::sleep(Duration::from_millis(time));
-            Ok(Box::pin(async move {
+            Ok(Ack::new(async move {
                 answered.await;
                 stored.lock().unwrap().extend(wire);
                 outcome
-            }) as Ack)
+            }))
         })
     }
 }

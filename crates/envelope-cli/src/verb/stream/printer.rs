@@ -71,6 +71,6 @@ impl Sink for Printer {
         let (printed, ack) = oneshot::channel();
         let _ = self.lines.send((wire.share(wire.body().unwrap_or_default()), printed));
         let ack = async { ack.await.map_err(|_| SinkError::Broken("the output was closed".to_owned())) };
-        Box::pin(async { Ok(Box::pin(ack) as Ack) })
+        Box::pin(async { Ok(Ack::new(ack)) })
     }
 }
