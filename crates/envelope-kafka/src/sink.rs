@@ -1,5 +1,7 @@
 //! A topic as a pipeline's sink.
 
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
 
 use envelope::{Format, Quoted, Wire};
@@ -8,7 +10,7 @@ use envelope_pipeline::sink::{self, Ack, Cause, Ordering, SinkError};
 use rdkafka::admin::{ConfigResource, ResourceSpecifier};
 
 use crate::client::topic::admin_options;
-use crate::{Error, ErrorKind, Kafka, Producer, binary};
+use crate::{Error, ErrorKind, Kafka, Pending, Producer, binary};
 
 /// The broker counts this against a topic's size limit, and librdkafka does not when it takes a record.
 const BATCH_HEADER: u32 = 61;
@@ -87,9 +89,17 @@ impl sink::Sink for Sink {
                     Quoted(&self.topic)
                 )));
             }
-            let ack = self.producer.enqueue(&self.topic, wire).await?;
-            Ok(Ack::new(async { ack.await.map(drop).map_err(SinkError::from) }))
+            Ok(self.producer.enqueue(&self.topic, wire).await?.into())
         })
+    }
+}
+
+impl From<Pending> for Ack {
+    fn from(mut pending: Pending) -> Self {
+        // An async block would be twice the size, and so be allocated.
+        Self::new(poll_fn(move |context| {
+            Pin::new(&mut pending).poll(context).map_ok(drop).map_err(Into::into)
+        }))
     }
 }
 

@@ -39,8 +39,8 @@ pub struct Settings {
     /// Partitions whose handlers run at once; 64 by default. With several records in flight for each, it is
     /// their product that is limited.
     pub parallel_partitions: usize,
-    /// Records from the oldest unfinished one to the newest, over all partitions; 4,096 by default. A sink that
-    /// takes 20 ms to acknowledge then gets up to 200,000 a second, and more would only crowd the cache.
+    /// Records from the oldest unfinished one to the newest, over all partitions; 8,192 by default. A sink that
+    /// takes 20 ms to acknowledge then gets up to 400,000 a second, and more would only crowd the cache.
     pub records: usize,
     /// The bytes of those records; 32 MiB by default.
     pub bytes: usize,
@@ -64,7 +64,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             parallel_partitions: 64,
-            records: 4096,
+            records: 8192,
             bytes: 32 << 20,
             handler_timeout: Duration::from_secs(60),
             attempts: 5,

@@ -43,12 +43,12 @@ pin_project! {
     #[must_use = "await it to learn whether the message was written"]
     pub struct Ack {
         #[pin]
-        outcome: SmallBox<dyn Future<Output = Result<(), SinkError>> + Send, [usize; 8]>,
+        outcome: SmallBox<dyn Future<Output = Result<(), SinkError>> + Send, [usize; 4]>,
     }
 }
 
 impl Ack {
-    /// Wraps the wait for the outcome. Thousands may be in flight, so a future of up to 8 words is not allocated.
+    /// Wraps the wait for the outcome. Thousands may be in flight, so a future of up to 4 words is not allocated.
     pub fn new(outcome: impl Future<Output = Result<(), SinkError>> + Send + 'static) -> Self {
         Self { outcome: smallbox!(outcome) }
     }

@@ -131,10 +131,7 @@ impl<Label: Display> Outbox<Label> {
 impl Target {
     async fn enqueue(&mut self, wire: &Wire<'_>) -> Result<Ack, SinkError> {
         match self {
-            Self::Topic(producer, topic) => {
-                let ack = producer.enqueue(&*topic, wire).await?;
-                Ok(Ack::new(async { ack.await.map(drop).map_err(SinkError::from) }))
-            }
+            Self::Topic(producer, topic) => Ok(producer.enqueue(&*topic, wire).await?.into()),
             Self::Sink(sink, position) => {
                 // With a new position, JetStream takes no message for a repeat of another.
                 position.offset = clock_offset();

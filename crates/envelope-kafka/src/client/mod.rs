@@ -2,6 +2,7 @@
 
 pub(crate) mod consumer;
 pub(crate) mod context;
+mod prefetch;
 mod producer;
 mod reports;
 mod settings;

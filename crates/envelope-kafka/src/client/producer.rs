@@ -10,6 +10,7 @@ use rdkafka::ClientConfig;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use rdkafka::producer::{BaseRecord, FutureRecord, Producer as _, ThreadedProducer};
 
+use super::prefetch;
 use super::reports::Reports;
 use crate::{Error, Kafka, to_record};
 
@@ -85,6 +86,7 @@ impl Producer {
 
     fn try_enqueue(&self, to: Destination<'_>, wire: &Wire<'_>) -> Result<Pending, KafkaError> {
         let FutureRecord { topic, key, payload, headers, .. } = to_record(to.topic, wire);
+        headers.iter().for_each(|headers| prefetch::next_record(headers, wire));
         let (timestamp, ticket) = (to.timestamp.map(Timestamp::as_millisecond), self.reports().expect());
         let record =
             BaseRecord { key, payload, headers, timestamp, ..BaseRecord::with_opaque_to(topic, ticket) };

@@ -13,6 +13,7 @@ use rdkafka::{ClientContext, Message};
 use slab::Slab;
 
 use super::context::Context;
+use super::prefetch;
 use crate::{Delivery, Error, ErrorKind};
 
 /// Each record has a ticket: its place in the table, which librdkafka hands back with the report.
@@ -85,6 +86,7 @@ impl ProducerContext for Reports {
     type DeliveryOpaque = usize;
 
     fn delivery(&self, outcome: &DeliveryResult<'_>, ticket: usize) {
+        outcome.iter().for_each(prefetch::headers_of);
         let report = match outcome {
             Ok(record) => {
                 Report::Written(Delivery { partition: record.partition(), offset: record.offset() })

@@ -34,6 +34,9 @@ impl<'a> Arrivals<'a> {
             self.waiting.extend(Flight::all(batch, self.count));
             self.count += self.waiting.len() as u64;
         }
+        if let Some(following) = self.waiting.get(1) {
+            following.message().prefetch();
+        }
         self.waiting.pop_front()
     }
 }

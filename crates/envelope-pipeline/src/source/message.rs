@@ -1,5 +1,8 @@
 //! A message, kept in little memory until it is complete.
 
+use std::ops::Range;
+
+use branches::prefetch_read_data;
 use bytes::{Bytes, BytesMut};
 use envelope::{Header, Wire};
 
@@ -11,6 +14,9 @@ const LARGEST_COPIED_BODY: usize = BLOCK / 4;
 /// In place of a length.
 const NULL: usize = usize::MAX;
 const LENGTH: usize = size_of::<usize>();
+const CACHE_LINE: usize = 64;
+/// Past this, the processor sees the pattern by itself.
+const MOST_PREFETCHED_LINES: usize = 32;
 
 #[derive(Debug)]
 pub(crate) struct Message {
@@ -30,6 +36,11 @@ impl Message {
 
         if block.capacity() < size {
             *block = BytesMut::with_capacity(size.max(refill));
+        }
+        // The next message usually lies right behind this one, both in the client's buffer and in the block.
+        prefetch(block, size..2 * size);
+        if let Some(body) = small_body {
+            prefetch(body, size..2 * size + 128);
         }
         block.resize(head_size, 0);
         let room = &mut &mut block[..];
@@ -62,8 +73,21 @@ impl Message {
         take_field(&mut &self.head[..])?.map(|key| self.head.slice_ref(key))
     }
 
+    /// Starts to load the message into this core's cache. Another core wrote it, and some time ago.
+    pub(crate) fn prefetch(&self) {
+        prefetch(&self.head, 0..self.size());
+    }
+
     pub(crate) fn size(&self) -> usize {
         self.head.len() + self.body.as_ref().map_or(0, Bytes::len)
+    }
+}
+
+/// A hint to the processor, which is harmless for a range past the end of `bytes`.
+#[inline(always)]
+fn prefetch(bytes: &[u8], range: Range<usize>) {
+    for offset in range.step_by(CACHE_LINE).take(MOST_PREFETCHED_LINES) {
+        prefetch_read_data::<u8, 0>(bytes.as_ptr().wrapping_add(offset));
     }
 }
 
