@@ -34,7 +34,7 @@ pub struct Options {
     #[arg(long, default_value_t = 300_000, value_parser = clap::value_parser!(u64).range(10_000..))]
     events: u64,
     /// How often the sides take turns. Each one's fastest run counts, and its highest peak of memory.
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
     /// The peers to run beside ours, if not all.
     #[arg(long, value_delimiter = ',')]
@@ -116,6 +116,8 @@ fn run_once(
     events: u64,
 ) -> Result<Cost> {
     let output = cluster.topic(case.partitions)?;
+    // Or this run would pay for writing the last one's records to disk.
+    ensure!(Command::new("sync").status()?.success(), "cannot flush the disk");
     let mut side = Watched::start(Command::new(path).args(program.arguments(
         case.flow,
         &cluster.brokers,
