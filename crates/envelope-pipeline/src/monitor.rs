@@ -156,6 +156,10 @@ impl State {
         lock(&self.partitions).len()
     }
 
+    pub(crate) fn records_in_flight(&self) -> usize {
+        self.totals.size().0
+    }
+
     /// In an outage every record in flight retries, so this logs at most once a second.
     pub(crate) fn retrying(&self, position: &Position, reason: &dyn fmt::Display) {
         self.counts.retries.add(1);

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use envelope_pipeline::Position;
 
 use rdkafka::consumer::Consumer as _;
+use rdkafka::message::BorrowedMessage;
 use rdkafka::{Message as _, TopicPartitionList};
 
 use super::assignment::{Consumer, Owned};
@@ -13,6 +14,9 @@ use crate::{Error, to_wire};
 
 /// Records cross to the pipeline in batches, since waking its task costs more than decoding one.
 const BATCH_RECORDS: usize = 256;
+/// Where there is room, a batch goes on to the end of a partition's run. Any wait then comes between runs, and a run
+/// reaches the sink in one piece, which makes for fewer requests.
+const LONGEST_RUN: usize = 1024;
 const BATCH_BYTES: usize = 1 << 20;
 const TICK: Duration = Duration::from_millis(50);
 /// How long to wait for a full partition before pausing it. A pause throws prefetched records away.
@@ -22,15 +26,15 @@ const SHORTEST_GRACE: Duration = Duration::from_millis(20);
 pub(super) fn until_stopped(consumer: &Consumer) -> Result<(), Error> {
     let assignment = consumer.context();
     let mut outcome = Ok(());
-    let mut stored_at = Instant::now();
+    let (mut stored_at, mut left_over) = (Instant::now(), None);
     while outcome.is_ok() && !assignment.intake.is_stopping() {
-        outcome = poll_batch(consumer);
+        outcome = poll_batch(consumer, &mut left_over);
         let mut topics = assignment.owned();
         // The wait holds up every other partition, and the more there are, the more often one is full.
         let grace_ends = Instant::now() + (GRACE / topics.iter().count().max(1) as u32).max(SHORTEST_GRACE);
         for owned in topics.iter().filter(|owned| !owned.polled.is_empty() || owned.is_paused) {
             if !owned.polled.is_empty() {
-                let next = Vec::with_capacity(owned.polled.len());
+                let next = Vec::with_capacity(owned.polled.len().min(BATCH_RECORDS));
                 owned.partition.push(std::mem::replace(&mut owned.polled, next));
                 // Positions count references to the name. With one name, both threads would fight over the count.
                 owned.topic = (*owned.topic).into();
@@ -45,14 +49,20 @@ pub(super) fn until_stopped(consumer: &Consumer) -> Result<(), Error> {
     outcome.and(commit_at_the_end(consumer))
 }
 
-fn poll_batch(consumer: &Consumer) -> Result<(), Error> {
-    let mut bytes = 0;
-    for count in 0..BATCH_RECORDS {
-        let message = match consumer.poll(if count == 0 { TICK } else { Duration::ZERO }) {
+/// `left_over` is the first record of the next batch. It is taken before any poll, and so before any rebalance.
+fn poll_batch<'c>(consumer: &'c Consumer, left_over: &mut Option<BorrowedMessage<'c>>) -> Result<(), Error> {
+    let (mut bytes, mut run) = (0, None);
+    for count in 0..consumer.context().intake.spare_records().clamp(BATCH_RECORDS, LONGEST_RUN) {
+        let wait = if count == 0 { TICK } else { Duration::ZERO };
+        let message = match left_over.take().map(Ok).or_else(|| consumer.poll(wait)) {
             Some(Ok(message)) => message,
             Some(Err(error)) => return survive(error),
             None => break,
         };
+        if run.replace(message.partition()) != run && count >= BATCH_RECORDS {
+            *left_over = Some(message);
+            break;
+        }
         if let Some(owned) = consumer.context().owned().get(message.topic(), message.partition()) {
             let position = Position {
                 transport: "kafka",

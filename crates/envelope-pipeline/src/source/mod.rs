@@ -83,6 +83,11 @@ impl Intake {
         &self.0.profile.reader
     }
 
+    /// How many more records [`Settings::records`](crate::Settings::records) allows, over all partitions.
+    pub fn spare_records(&self) -> usize {
+        self.0.settings.records.saturating_sub(self.0.monitor.records_in_flight())
+    }
+
     /// Whether the pipeline is shutting down.
     pub fn is_stopping(&self) -> bool {
         self.0.stop.is_cancelled()

@@ -64,9 +64,11 @@ async fn a_stuck_partition_leaves_the_others_their_reserve() {
     let running = Running::start(|pipeline| pipeline.settings(settings).handle(taking(|_| 50_000))).await;
     let mut partitions = ["a", "b", "c", "d"].map(|name| running.intake.open(name));
     assert_eq!(partitions.each_mut().map(fill), [80, 16, 16, 16]);
+    assert_eq!(running.intake.spare_records(), 0);
 
     let [first, mut second, _third, _fourth] = partitions;
     drop(first);
     pass(1).await;
+    assert_eq!(running.intake.spare_records(), 80);
     assert!(fill(&mut second) > 30, "what a revoked partition held is free again");
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use envelope::Wire;
 use envelope_pipeline::sink::{Ordering, SinkError};
-use envelope_pipeline::{Order, Pipeline, Settings};
+use envelope_pipeline::{Order, Pipeline, Record, Settings};
 use tokio::time::Instant;
 
 use crate::rig::{Answer, Running, Scripted, from_wires, id_on, inputs, taking, wire};
@@ -113,4 +113,21 @@ async fn an_output_with_no_key_is_not_overtaken_either() {
     });
     from_wires((0..4).map(wire)).sink(sink.clone()).run().await.unwrap();
     assert_eq!(sink.ids(), [0, 1, 2, 3]);
+}
+
+#[tokio::test]
+async fn a_handler_that_never_waits_leaves_other_partitions_their_turn() {
+    for order in [Order::Partition, Order::Key(4)] {
+        let sink = Scripted::prompt();
+        let busy = |record: Record| async move {
+            std::thread::sleep(Duration::from_millis(1));
+            Ok(record.event)
+        };
+        let running = Running::start(|pipeline| pipeline.order(order).handle(busy).sink(sink.clone())).await;
+        let (mut long, mut short) = (running.intake.open("long"), running.intake.open("short"));
+        long.push(inputs(0..100));
+        short.push(inputs([100]));
+        tokio::join!(long.finish(), short.finish());
+        assert!(sink.ids()[..50].contains(&100), "{order:?}");
+    }
 }
