@@ -59,10 +59,12 @@ fn poll_batch<'c>(consumer: &'c Consumer, left_over: &mut Option<BorrowedMessage
             Some(Err(error)) => return survive(error),
             None => break,
         };
-        if run.replace(message.partition()) != run && count >= BATCH_RECORDS {
+        if count >= BATCH_RECORDS && run != Some(message.partition()) {
             *left_over = Some(message);
             break;
         }
+        run = Some(message.partition());
+        let wire = to_wire(&message);
         if let Some(owned) = consumer.context().owned().get(message.topic(), message.partition()) {
             let position = Position {
                 transport: "kafka",
@@ -71,9 +73,9 @@ fn poll_batch<'c>(consumer: &'c Consumer, left_over: &mut Option<BorrowedMessage
                 offset: message.offset() as u64,
                 timestamp: timestamp_of(&message),
             };
-            owned.polled.push(owned.partition.input(&to_wire(&message), position));
+            owned.polled.push(owned.partition.input(&wire, position));
         }
-        bytes += message.payload_len();
+        bytes += message.key_len() + wire.header_bytes() + message.payload_len();
         if bytes >= BATCH_BYTES {
             break;
         }

@@ -63,14 +63,28 @@ impl Flight {
         Self { batch: self.batch.clone(), index: self.index }
     }
 
-    /// Says how the input fared, if this was its last hold. Call it once.
-    pub(super) fn let_go(&self) -> Option<Progress> {
-        let mut progress = self.progress();
-        if progress.other_holds == 0 {
-            return Some(std::mem::take(&mut progress));
+    /// Says how the input fared, if this was its last hold.
+    pub(super) fn let_go(self) -> Option<Landed> {
+        let mut shared = self.progress();
+        if shared.other_holds > 0 {
+            shared.other_holds -= 1;
+            return None;
         }
-        progress.other_holds -= 1;
-        None
+        let progress = std::mem::take(&mut *shared);
+        drop(shared);
+        Some(Landed { progress, flight: self })
+    }
+}
+
+/// An input with no output in flight.
+pub(super) struct Landed {
+    pub(super) progress: Progress,
+    flight: Flight,
+}
+
+impl Landed {
+    pub(super) fn message(&self) -> &Message {
+        self.flight.message()
     }
 }
 

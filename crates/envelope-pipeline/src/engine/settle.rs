@@ -43,7 +43,7 @@ impl Lane {
                 if next.spare.is_some() || next.flight.progress().setback.is_some() {
                     let _ = slow.send(next);
                 } else {
-                    ended.extend(next.flight.let_go());
+                    ended.extend(next.flight.let_go().map(|landed| landed.progress));
                 }
             }
             self.complete(&mut ended);
@@ -73,13 +73,13 @@ impl Lane {
             }
         }
         drop(spare);
-        let Some(mut progress) = flight.let_go() else { return };
-        if let Some(setback) = progress.setback.take()
-            && Box::pin(self.engine.set_aside(flight.message(), *setback)).await.is_err()
+        let Some(mut landed) = flight.let_go() else { return };
+        if let Some(setback) = landed.progress.setback.take()
+            && Box::pin(self.engine.set_aside(landed.message(), *setback)).await.is_err()
         {
             return;
         }
-        self.complete(&mut vec![progress]);
+        self.complete(&mut vec![landed.progress]);
     }
 
     /// Completes inputs, and empties their list.
