@@ -50,8 +50,8 @@ pin_project! {
 impl Ack {
     /// Wraps the wait for the outcome. Thousands may be in flight, so a future of up to 4 words is not allocated.
     ///
-    /// The future should only wait for what [`Sink::send`] has started. It may not be polled until earlier ones are
-    /// ready, so any work in it would run one message at a time.
+    /// With [`Ordering::Kept`], the future should only wait for what [`Sink::send`] has started. It is not polled
+    /// until earlier ones are ready, so any work in it would run one message at a time.
     pub fn new(outcome: impl Future<Output = Result<(), SinkError>> + Send + 'static) -> Self {
         Self { outcome: smallbox!(outcome) }
     }

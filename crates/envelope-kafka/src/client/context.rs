@@ -1,6 +1,6 @@
 //! Keeping the reason that librdkafka gives only to a callback.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use rdkafka::ClientContext;
 use rdkafka::consumer::ConsumerContext;
@@ -9,9 +9,9 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use crate::{Error, ErrorKind};
 
 /// A failed call says only "timed out". The callback knows that it was a wrong password.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Context {
-    last_trouble: Arc<Mutex<Option<Error>>>,
+    last_trouble: Mutex<Option<Error>>,
 }
 
 impl Context {
